@@ -51,6 +51,8 @@ STYLE: dict[Any, Any] = {
     "legend.framealpha": 0.85,
     "lines.linewidth": 1.8,
     "lines.markersize": 4.5,
+    # Fitting each letter to the pixels takes a sixth of the time of drawing, and looks no better.
+    "text.hinting": "no_hinting",
 }
 
 Arguments = ParamSpec("Arguments")

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, nullcontext
 from types import CodeType
 from typing import Any, Self
 
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -19,6 +20,15 @@ ENVIRONMENT = {"MPLBACKEND": "agg", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 _IGNORED_MAGICS = "matplotlib pip conda mamba uv autoreload aimport pdb debug"
 # Whatever IPython might rewrite: magics, shell commands, help, prompts, an indented start.
 _MAY_NOT_BE_PYTHON = re.compile(r"\A\s*?[ \t]|^\s*([%!?,;/]|>>>|In \[)|=\s*[%!]|\?\s*$", re.M)
+
+
+class _QuickTransformer(TransformerManager):
+    """Turns a cell into Python. A cell that plainly is Python skips IPython's slow rewriting."""
+
+    def transform_cell(self, cell: str) -> str:
+        if _MAY_NOT_BE_PYTHON.search(cell):
+            return super().transform_cell(cell)
+        return cell.lstrip("\n").removesuffix("\n") + "\n"
 
 
 class HeadlessShell(InteractiveShell):
@@ -41,6 +51,7 @@ class HeadlessShell(InteractiveShell):
         import matplotlib.pyplot as plt
 
         shell = cls.instance(config=Config({"HistoryManager": {"enabled": False}}), **options)
+        shell.input_transformer_manager = _QuickTransformer()
         shell.before_statement = shell.after_statement = shell._nothing
         for name in _IGNORED_MAGICS.split():
             shell.register_magic_function(shell._nothing, "line", name)
@@ -56,11 +67,6 @@ class HeadlessShell(InteractiveShell):
             return await super().run_code(code, *args, **kwargs)
         finally:
             self.after_statement()
-
-    def transform_cell(self, text: str) -> str:
-        """Turn a cell into Python. A cell that plainly is Python skips IPython's slow rewriting."""
-        is_plain = "\n" in text.strip() and not _MAY_NOT_BE_PYTHON.search(text)
-        return text if is_plain else super().transform_cell(text)
 
     def should_run_async(self, text: str, **options: Any) -> bool:
         return ("await" in text or "async" in text) and super().should_run_async(text, **options)

@@ -21,7 +21,7 @@ MOST_BYTES = 64_000_000
 ITEM_BYTES = 16
 _MOST_GENERATED = 1_000_000
 _DEEPEST = 50
-_ATOMS = frozenset({type(None), bool, int, float, str, bytes})
+_ATOMS = frozenset({type(None), bool, int, float, np.float64, str, bytes})
 
 
 class NotPlain(Exception):
@@ -39,7 +39,7 @@ def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
     No method of the original survives, so an object that claims to equal everything gains nothing.
     """
     kind = type(value)
-    if kind in _ATOMS or kind is np.float64:
+    if kind in _ATOMS:
         return value
     if kind is np.ndarray and value.dtype.kind in RAW_KINDS:
         return value.copy()
@@ -141,7 +141,7 @@ def _size(value: Any, depth: int) -> int:
             return len(value.encode())
         except UnicodeEncodeError:
             raise NotPlain("text that is not valid Unicode") from None
-    if kind in _ATOMS:
+    if kind in _ATOMS and kind is not np.float64:
         return len(value) if kind is bytes else value.bit_length() // 8 if kind is int else 0
     if kind is range:
         return 8 * max(0, (value.stop - value.start) // value.step)

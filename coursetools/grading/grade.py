@@ -16,6 +16,7 @@ from coursetools.grading.ungraded_result import ungraded_result
 from coursetools.model import Assignment, Briefing, Cause, CellResult, Files, Notebook, Result
 from coursetools.sandbox.child import seed_generators
 from coursetools.sandbox.own_modules import preferring_modules_in, unload_modules
+from coursetools.sandbox.preload import Preload
 from coursetools.sandbox.session import OutOfTime, Sandbox
 from coursetools.sandbox.watchdog import Budget, Overrun
 from coursetools.submission.choose import Submission, files_beside, open_submission
@@ -41,8 +42,6 @@ class Grader:
         if assignment.having("test"):
             for name, content in (assignment.files | assignment.private_files).items():
                 write_whole(home / name, content)
-        code = [c.source for c in assignment.cells if c.released["cell_type"] == "code"]
-        sandbox.launcher.preload(imported_modules(code))
         self._home = home
         with preferring_modules_in(home):
             self._runners = {each: TestRunner(each, home) for each in assignment.notebooks}
@@ -52,6 +51,7 @@ class Grader:
                 runner.try_solutions()
         # Such as a generator at the top of a module, from which the tests draw.
         self._tests_change_helpers = before != state_of_helpers()
+        sandbox.launcher.preload(self._preload())
 
     @property
     def faults(self) -> dict[str, str]:
@@ -73,6 +73,7 @@ class Grader:
             return ungraded_result(self.assignment, Cause.UNREADABLE, reason)
         seconds = self.sandbox.limits.submission_seconds
         self.sandbox.watchdog.total = Budget(seconds)
+        self.sandbox.figures.is_rehearsal = briefing.is_rehearsal
         material = OwnMaterial(notebooks, strays, submission.own_files)
         try:
             with preferring_modules_in(self._home):
@@ -80,6 +81,12 @@ class Grader:
         except OutOfTime:
             reason = f"it ran for more than {seconds:g} s in all (c.Limits.submission_seconds)"
             return ungraded_result(self.assignment, Cause.OUT_OF_TIME, reason)
+
+    def _preload(self) -> Preload:
+        code = [c.source for c in self.assignment.cells if c.released["cell_type"] == "code"]
+        suites = [suite for runner in self._runners.values() for suite in runner.suites.values()]
+        forbidden = sorted({suite.forbid for suite in suites if suite.forbid})
+        return Preload(imported_modules(code), plans.released_code(self.assignment), forbidden)
 
     def _read(self, folder: Path) -> Files:
         try:

@@ -24,8 +24,12 @@ def with_model_results(
     tests = [cell for cell in tests if cell.key not in settled.trusted_tests]
     if not (tests and has_solutions(assignment)):
         return settled
-    work = {"the model answers": model_files(assignment)}
-    ((_, result),) = pool.grade(assignment, work, config, detailed=True)
+    # The other workers would only wait. This way they share the drawing of the class's figures.
+    files = model_files(assignment)
+    work = {f"the model answers ({number + 1})": files for number in range(pool.size)}
+    (_, result), *_ = pool.grade(
+        assignment, work, config, Briefing(is_rehearsal=True), detailed=True
+    )
     if result.problem:
         return replace(settled, failed_by_model={c.key: result.problem.detail for c in tests})
     failed: dict[str, str] = {}

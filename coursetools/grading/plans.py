@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from coursetools.model import Assignment
 from coursetools.submission.code import continues, defines, statements
 from coursetools.submission.rebuild import Rebuilt, RebuiltCell
 
@@ -75,6 +76,12 @@ def with_tests_last(plan: Plan) -> Plan:
 def holds_answer(cell: RebuiltCell, subjects: Collection[str]) -> bool:
     """Tell whether a cell of the student's looks as if it defines one of these names."""
     return cell.is_students and any(defines(cell.text, subject) for subject in subjects)
+
+
+def released_code(assignment: Assignment) -> list[str]:
+    """Return what a plan runs for each of the course's code cells, if the student leaves it be."""
+    cells = (c for c in assignment.cells if c.released["cell_type"] == "code")
+    return [_code(RebuiltCell("code", cell.released["source"], cell)) for cell in cells]
 
 
 def _code(cell: RebuiltCell) -> str:

@@ -19,3 +19,5 @@ class Briefing:
     trusted_tests: frozenset[str] = frozenset()
     # The rewordings that the instructor calls harmless. See `grading.changed_questions`.
     harmless_rewordings: frozenset[str] = frozenset()
+    # Whether every worker grades this same work, and nobody will see its pictures.
+    is_rehearsal: bool = False

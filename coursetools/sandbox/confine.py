@@ -81,11 +81,10 @@ def restrict_files(scratch: Path, readable: list[Path], secrets: list[Path]) -> 
 
     # Some RHEL 9 kernels claim scopes that they lack, and seccomp denies all that scopes would.
     rules = Landlock(strict=False).allow_all_scope()
-    for root in (*roots, *map(Path.resolve, readable), Path(studentkit.__file__).parent.resolve()):
-        for path in _all_but(root, hidden):
-            rules.add_path_rule(path, access=AccessFs.READ_FILE)
-        if root.is_dir():
-            rules.add_path_rule(root, access=AccessFs.READ_DIR)
+    roots |= {path.resolve() for path in (*readable, Path(studentkit.__file__).parent)}
+    files = {path for root in roots for path in _all_but(root, hidden)}
+    rules.add_path_rule(*files, access=AccessFs.READ_FILE)
+    rules.add_path_rule(*filter(Path.is_dir, roots), access=AccessFs.READ_DIR)
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     rules.allow_read_write(scratch).apply()
 

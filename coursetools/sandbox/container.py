@@ -18,6 +18,7 @@ from coursetools.errors import CourseError
 from coursetools.limits import Limits
 from coursetools.sandbox.channel import Channel, Closed
 from coursetools.sandbox.codec import decode, plain_channel
+from coursetools.sandbox.preload import Preload
 from coursetools.sandbox.process import Process, Usage
 
 
@@ -46,8 +47,8 @@ class ContainerLauncher:
         if problem := self._ask(limits.values()):
             raise CourseError(f"Student code cannot be confined in the container: {problem}")
 
-    def preload(self, modules: list[str]) -> None:
-        if shortage := self._ask("preload", modules):
+    def preload(self, preload: Preload) -> None:
+        if shortage := self._ask("preload", preload):
             raise CourseError(shortage)
 
     def start(self, files: Mapping[str, bytes]) -> tuple[Process, Channel]:

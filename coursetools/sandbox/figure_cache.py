@@ -29,6 +29,8 @@ class FigureCache:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        # In a rehearsal, a figure that another worker has begun to draw is left blank.
+        self.is_rehearsal = False
         # Most calls come in the very same bytes, which spares rounding their arguments.
         self._by_bytes: dict[bytes, Path] = {}
 
@@ -49,27 +51,47 @@ class FigureCache:
 
         if name not in FIGURES:
             return Drawn(error="ValueError: only the figures in helpers can use @figure")
-        return self._once((name, args, kwargs), draw, exact=False, sent=sent)
+        path = self._path((name, args, kwargs), exact=False, sent=sent)
+        if self.is_rehearsal and path and not _claim(path):
+            return Drawn()
+        return _stored(path, draw)
 
     def result(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return self._once((name, args, kwargs), lambda: SHARED[name](*args, **kwargs), exact=True)
+        path = self._path((name, args, kwargs), exact=True)
+        return _stored(path, lambda: SHARED[name](*args, **kwargs))
 
-    def _once(self, call: Any, make: Callable[[], Any], *, exact: bool, sent: bytes = b"") -> Any:
+    def _path(self, call: Any, *, exact: bool, sent: bytes = b"") -> Path | None:
+        """Return the file for a call's result, or None if its arguments are too large to name."""
         key, digest = hashlib.sha256(sent).digest(), hashlib.sha256()
         if not sent or key not in self._by_bytes:
             try:
                 _feed(digest.update, call, exact)
             except (RecursionError, MemoryError):
-                return make()
+                return None
             self._by_bytes[key] = self.folder / digest.hexdigest()
-        path = self._by_bytes[key]
-        if path.exists():
-            return pickle.loads(path.read_bytes())
-        value = make()
-        # Another worker may have stored the same value meanwhile, and be reading it.
-        with suppress(InUse):
-            write_whole(path, pickle.dumps(value))
-        return value
+        return self._by_bytes[key]
+
+
+def _stored(path: Path | None, make: Callable[[], Any]) -> Any:
+    """Return the value in the file, after making and storing that value if need be."""
+    if path is None:
+        return make()
+    if path.exists():
+        return pickle.loads(path.read_bytes())
+    value = make()
+    # Another worker may have stored the same value meanwhile, and be reading it.
+    with suppress(InUse):
+        write_whole(path, pickle.dumps(value))
+    return value
+
+
+def _claim(path: Path) -> bool:
+    """Tell whether this worker is the first to ask for the task of filling the file."""
+    try:
+        path.with_suffix(".claimed").mkdir(parents=True)
+    except FileExistsError:
+        return False
+    return True
 
 
 def _feed(update: Callable[[bytes], None], value: Any, exact: bool) -> None:

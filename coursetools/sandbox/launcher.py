@@ -4,14 +4,13 @@
 """
 
 import gc
-import importlib
 import os
 import signal
 import socket
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import NoReturn, Protocol
 
 import psutil
@@ -20,6 +19,7 @@ from coursetools.errors import CourseError
 from coursetools.sandbox import child
 from coursetools.sandbox.channel import Channel, pipe_files, silence
 from coursetools.sandbox.codec import plain_channel
+from coursetools.sandbox.preload import Preload
 from coursetools.sandbox.process import LocalProcess, Process
 from coursetools.sandbox.scratch import Scratch
 from coursetools.sandbox.shell import make_shell
@@ -31,8 +31,8 @@ class Launcher(Protocol):
     # Why its processes are not confined; empty if they are.
     unconfined: str
 
-    def preload(self, modules: list[str]) -> None:
-        """Import these libraries once, if later processes can share that."""
+    def preload(self, preload: Preload) -> None:
+        """Prepare for an assignment once, if later processes can share that."""
 
     def start(self, files: Mapping[str, bytes]) -> tuple[Process, Channel]:
         """Start a process whose folder holds only these files, and return it and its channel."""
@@ -48,8 +48,8 @@ class FreshLauncher:
         self.scratch = scratch
         self.unconfined = "it is not Linux"
 
-    def preload(self, modules: list[str]) -> None:
-        """Do nothing, since each process imports its own modules."""
+    def preload(self, preload: Preload) -> None:
+        """Do nothing, since each process starts afresh."""
 
     def start(self, files: Mapping[str, bytes]) -> tuple[Process, Channel]:
         self.scratch.reset(files)
@@ -85,23 +85,28 @@ class ForkingLauncher:
         theirs.close()
         self.unconfined = self._reply().removeprefix("ready")
 
-    def preload(self, modules: list[str]) -> None:
-        self._socket.send(" ".join(["preload", *modules]).encode())
+    def preload(self, preload: Preload) -> None:
+        with closing(self._connect(b"preload")) as channel:
+            channel.send(*preload)
         if shortage := self._reply().removeprefix("ready"):
             raise CourseError(shortage)
 
     def start(self, files: Mapping[str, bytes]) -> tuple[Process, Channel]:
         self.scratch.reset(files)
-        (their_input, our_output), (our_input, their_output) = os.pipe(), os.pipe()
-        socket.send_fds(self._socket, [b"start"], [their_input, their_output])
-        os.close(their_input)
-        os.close(their_output)
-        process = LocalProcess(int(self._reply()), self.scratch)
-        return process, plain_channel(*pipe_files(our_input, our_output))
+        channel = self._connect(b"start")
+        return LocalProcess(int(self._reply()), self.scratch), channel
 
     def stop(self) -> int:
         self._socket.send(b"stop")
         return int(self._reply())
+
+    def _connect(self, request: bytes) -> Channel:
+        """Send a request along with the far ends of a new channel, and return that channel."""
+        (their_input, our_output), (our_input, their_output) = os.pipe(), os.pipe()
+        socket.send_fds(self._socket, [request], [their_input, their_output])
+        os.close(their_input)
+        os.close(their_output)
+        return plain_channel(*pipe_files(our_input, our_output))
 
     def _reply(self) -> str:
         if not (reply := self._socket.recv(4096)):
@@ -147,14 +152,12 @@ def _serve(grader: socket.socket, scratch: Scratch, restrict_files: Callable[[],
             os._exit(1)
 
     while True:
-        request, ends, *_ = socket.recv_fds(grader, 2**16, 2)
+        request, ends, *_ = socket.recv_fds(grader, 16, 2)
         if not request:
             return
-        if not ends:
-            for module in request.decode().split()[1:]:
-                # The notebook that needs it will say what is wrong with it.
-                with suppress(Exception):
-                    importlib.import_module(module)
+        if request == b"preload":
+            with closing(plain_channel(*pipe_files(*ends))) as channel:
+                Preload(*channel.receive()).apply(shell)
             gc.freeze()
             loaded_bytes = confine.address_space(os.pread(sizes, 100, 0))
             grader.send(f"ready{confine.memory_shortage(limits, loaded_bytes)}".encode())

@@ -17,7 +17,8 @@ def modules_in(folder: str | os.PathLike[str]) -> set[str]:
         return {
             entry.name.removesuffix(".py")
             for entry in entries
-            if entry.name.endswith(".py") or os.path.isfile(os.path.join(entry, "__init__.py"))
+            if entry.name.endswith(".py")
+            or (entry.is_dir() and os.path.isfile(os.path.join(entry, "__init__.py")))
         }
 
 

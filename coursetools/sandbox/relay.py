@@ -86,9 +86,9 @@ def serve(grader: Channel, scratch: Path) -> None:
     grader.send("reply", launcher.unconfined)
     while True:
         match grader.receive():
-            case ["preload", modules]:
+            case ["preload", preload]:
                 try:
-                    launcher.preload(modules)
+                    launcher.preload(preload)
                     grader.send("reply", "")
                 except CourseError as shortage:
                     grader.send("reply", str(shortage))

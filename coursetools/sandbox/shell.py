@@ -1,5 +1,7 @@
 """Send what a student's cells print, show and draw to the grader, as messages."""
 
+import ast
+import copy
 import functools
 import io
 import os
@@ -14,6 +16,7 @@ from matplotlib.figure import Figure
 
 from coursetools.markup import SHOWN_TYPES, SVG_TYPE
 from coursetools.sandbox.channel import Channel
+from coursetools.sandbox.compiler import Precompiler
 from coursetools.sandbox.outputs import MOST_TEXT_PER_CELL
 from coursetools.sandbox.variables import remember_libraries
 from studentkit.figures import to_png
@@ -121,6 +124,10 @@ class _LastValue(DisplayHook):
         self.shell.outputs.value = data.get("text/plain", "")
         self.shell.outputs.show(data, is_result=True)
 
+    def quiet(self) -> bool:
+        """Tell whether the cell ends in a semicolon. IPython's own way to find out is slow."""
+        return ";" in self.shell.history_manager.input_hist_parsed[-1] and super().quiet()
+
     def finish_displayhook(self) -> None:
         self._is_active = False
 
@@ -129,6 +136,11 @@ class SandboxShell(HeadlessShell):
     """A `HeadlessShell` that reports its output, errors and skipped commands to `outputs`."""
 
     outputs: Outputs
+    compile: Precompiler
+
+    def transform_ast(self, node: ast.AST) -> ast.AST:
+        """Let an extension rewrite a cell. It gets a copy, as the tree may be a precompiled one."""
+        return super().transform_ast(copy.deepcopy(node)) if self.ast_transformers else node
 
     def system(self, command: str, *_: Any, **__: Any) -> None:
         super().system(command)
@@ -159,7 +171,9 @@ def _note_saved_figures(outputs: Outputs) -> None:
 
 def make_shell() -> SandboxShell:
     """Start this process's shell, and route tables and pyplot's figures to its `outputs`."""
-    shell = SandboxShell.start(display_pub_class=_Publisher, displayhook_class=_LastValue)
+    shell = SandboxShell.start(
+        display_pub_class=_Publisher, displayhook_class=_LastValue, compiler_class=Precompiler
+    )
     shell.outputs = Outputs()
     shell.display_formatter.active_types = [*_SENT, "application/javascript"]
     shell.display_formatter.formatters["image/png"].for_type(Figure, to_png)

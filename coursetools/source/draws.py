@@ -27,7 +27,8 @@ def id_cell(notebook: Notebook) -> Cell | None:
 
 def drawing_cells(notebook: Notebook) -> list[Cell]:
     """Return the cell of the id and then each draw: solutions and keys need these to have run."""
-    return [c for c in notebook.cells if c is id_cell(notebook) or _is_draw(c)]
+    of_id = id_cell(notebook)
+    return [cell for cell in notebook.cells if cell is of_id or _is_draw(cell)]
 
 
 def draw_problem(cell: Cell, notebook: Notebook) -> str:

@@ -12,6 +12,7 @@ _STARTS_STATEMENT = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]"
 # Magics that only wrap a cell, which can run as if they were not there.
 _WRAPPER = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")
 _LINE_MAGIC = re.compile(r"^([ \t]*)(!|%(?!%)).*", re.M)
+_IPYTHON = TransformerManager()
 # An unclosed bracket or string is given up on after this many top-level lines.
 LONGEST_RESCUE = 40
 
@@ -19,7 +20,7 @@ LONGEST_RESCUE = 40
 @lru_cache(maxsize=256)
 def parsed(text: str) -> ast.Module | None:
     """Parse a cell's code, or return None if it is not valid in a notebook."""
-    for transform in (str, TransformerManager().transform_cell):
+    for transform in (str, _IPYTHON.transform_cell):
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.parse(transform(text))

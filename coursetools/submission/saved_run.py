@@ -87,7 +87,8 @@ def as_text(value: Any) -> str:
     """Join a notebook's text, which may be a list of lines, into one storable string."""
     parts = value if isinstance(value, list) else [value]
     text = "".join(part for part in parts if isinstance(part, str))
-    return re.sub("[\0\ufeff\ud800-\udfff]", "", text)
+    # A picture is a long text in ASCII, and searching all of it would be slow.
+    return text.replace("\0", "") if text.isascii() else re.sub("[\0\ufeff\ud800-\udfff]", "", text)
 
 
 def as_mapping(value: Any) -> dict[str, Any]:

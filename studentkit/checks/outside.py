@@ -7,7 +7,7 @@ import dis
 import inspect
 import linecache
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from types import CodeType
 from typing import Any
@@ -23,17 +23,25 @@ def outside_variable(function: Callable[..., Any]) -> str:
     if not inspect.isfunction(function):
         return ""
     variables = function.__globals__
-    for name in _global_names(function.__code__):
-        if isinstance(variables.get(name), _DATA) and not _is_set_beside(function, name):
-            return name
+    for code in _with_inner(function.__code__):
+        # `co_names` has attributes too. It is asked first, since reading the instructions is slow.
+        data = [name for name in code.co_names if isinstance(variables.get(name), _DATA)]
+        for name in _global_names(code) if data else ():
+            if name in data and not _is_set_beside(function, name):
+                return name
     return ""
 
 
+def _with_inner(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_inner(constant)
+
+
 @lru_cache(maxsize=256)
-def _global_names(code: CodeType) -> tuple[str, ...]:
-    own = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
-    inner = [_global_names(value) for value in code.co_consts if isinstance(value, CodeType)]
-    return (*own, *(name for names in inner for name in names))
+def _global_names(code: CodeType) -> list[str]:
+    return [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
 
 
 def _is_set_beside(function: Callable[..., Any], name: str) -> bool:

@@ -200,9 +200,10 @@ def follow_answer(
     session: Session, assignment_id: str, student: str, cell: str, old: str, new: str
 ) -> None:
     """Move a mark's details from the `old` digest of its answer to the `new` digest."""
+    if old == new:
+        return
     key = {"assignment": assignment_id, "student": student, "cell": cell}
-    query = select(MARK_DETAILS.c.details).filter_by(**key, answer=old)
-    if old == new or not (stored := session.scalar(query)):
+    if not (stored := session.scalar(select(MARK_DETAILS.c.details).filter_by(**key, answer=old))):
         return
     details = msgspec.json.decode(stored)
     # The caller may want a person to look, which taking back a change of scheme must not undo.
