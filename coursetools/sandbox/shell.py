@@ -184,7 +184,9 @@ def make_shell() -> SandboxShell:
     plt.show = shell.outputs.show_figures
     _note_saved_figures(shell.outputs)
     # Whatever is imported on first use is imported here once, and not by each student.
-    shell.display_formatter.format(pd.DataFrame({"number": [0.5], "word": ["warm"]}).describe())
+    table = pd.DataFrame({"number": [0.5], "word": ["warm"]}).describe()
+    shell.display_formatter.format(table)
+    table.to_string()
     shell.run_cell("pass")
     remember_libraries()
     return shell
