@@ -82,7 +82,7 @@ def _own_cells(notebook: Rebuilt, exercise: Exercise) -> list[RebuiltCell]:
     return [
         cell
         for cell in notebook.cells
-        if cell.is_students and not does_nothing(cell.text)
         if cell.origin in exercise.answers
         or (exercise.subject and defines(cell.text, exercise.subject))
+        if cell.is_students and not does_nothing(cell.text)
     ]

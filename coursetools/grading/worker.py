@@ -110,6 +110,10 @@ def serve(ends: tuple[int, int], folder: Path, helpers: Path | Exception, *, for
 
 def main(folder: Path, pipes: list[tuple[int, int]]) -> None:
     own_ends = None if pipes else take_standard_streams()
+    if sys.platform == "linux":
+        # A message then wakes its reader without taking the core from the writer.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     try:
         helpers: Path | Exception = warm_up("coursetools.grading.grade")
     except Exception as error:
