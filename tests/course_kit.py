@@ -1,7 +1,7 @@
 """Throwaway courses with synthetic students.
 
 `grade` and `run` start with the libraries loaded, so they cost a fraction of a second. A `Pool` of
-a test's own, other limits or other helpers, and `run(..., cold=True)` each cost seconds.
+a test's own costs about a second, and `run(..., cold=True)` several.
 """
 
 import json

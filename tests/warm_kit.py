@@ -18,6 +18,8 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
+from worker_kit import fork_workers_from, new_address
+
 import coursetools
 from coursetools.files import folder_digest
 from coursetools.grading.pool import Pool
@@ -66,7 +68,14 @@ def run_forked(command, folder, environment, timeout):
     with tempfile.NamedTemporaryFile("r", encoding="utf-8") as output:
         process = _fork_server().Process(
             target=_become,
-            args=(command, folder, environment, _path_of_a_new_python(), output.name),
+            args=(
+                command,
+                folder,
+                environment,
+                _path_of_a_new_python(),
+                output.name,
+                new_address(),
+            ),
         )
         process.start()
         try:
@@ -98,7 +107,7 @@ def _path_of_a_new_python():
     return json.loads(subprocess.check_output([sys.executable, "-P", "-c", code]))
 
 
-def _become(command, folder, environment, path, output):
+def _become(command, folder, environment, path, output, worker_server):
     """Turn this fork into the process that a shell would have started for the command."""
     # Collecting garbage would touch, and so copy, all the memory that was inherited.
     gc.freeze()
@@ -111,4 +120,5 @@ def _become(command, folder, environment, path, output):
     # multiprocessing passes on the test's own sys.path, with every course that it has read.
     sys.path[:] = [os.path.dirname(command[0]), *path]
     sys.argv = command
+    fork_workers_from(worker_server)
     runpy.run_path(command[0], run_name="__main__")

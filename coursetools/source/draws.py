@@ -9,7 +9,8 @@ from studentkit.student_id import EXAMPLE_ID, STUDENT_ID
 
 _DRAW = re.compile(r"""^@own_numbers\(\s*["'](\w+)["']""", re.M)
 # In a cell's text, or in a notebook's file, where a double quote has a backslash before it.
-_SEED = re.compile(r"""\bcourse_seed=(\\?["'])[\w -]*\1""")
+# With `\b` at its start, the search would take tens of times as long.
+_SEED = re.compile(r"""course_seed=(?<!\wcourse_seed=)(\\?["'])[\w -]*\1""")
 
 
 def drawn_question(code: str) -> str:
