@@ -19,7 +19,9 @@ ENVIRONMENT = {"MPLBACKEND": "agg", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 # These change a live session or the installation, and mean nothing here.
 _IGNORED_MAGICS = "matplotlib pip conda mamba uv autoreload aimport pdb debug"
 # Whatever IPython might rewrite: magics, shell commands, help, prompts, an indented start.
-_MAY_NOT_BE_PYTHON = re.compile(r"\A\s*?[ \t]|^\s*([%!?,;/]|>>>|In \[)|=\s*[%!]|\?\s*$", re.M)
+_MAY_NOT_BE_PYTHON = re.compile(
+    r"\A\n*[^\S\n]|^\s*([%!?,;/]|>>>|\.\.\.)|In \[|=\s*[%!]|\?\s*$", re.M
+)
 
 
 class _QuickTransformer(TransformerManager):

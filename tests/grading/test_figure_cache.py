@@ -29,3 +29,16 @@ def test_long_series_that_print_alike_are_told_apart(tmp_path):
     cache = FigureCache(tmp_path)
     with patch.dict(SHARED, total=sum):
         assert [cache.result("total", (series,), {}) for series in (first, second)] == [0, 1]
+
+
+def test_in_a_rehearsal_one_worker_draws_a_figure_and_students_get_it_from_any(tmp_path):
+    picture = picture_of(robot.plot_fit_to_runs, np.ones(6), 1)
+    call = picture.name, picture.args, picture.kwargs
+    first, second = FigureCache(tmp_path), FigureCache(tmp_path)
+    first.is_rehearsal = second.is_rehearsal = True
+    drawn = first.picture(*call)
+    assert drawn.png and not second.picture(*call).png
+
+    second.is_rehearsal = False
+    with patch.object(type(picture), "png", side_effect=AssertionError("drawn again")):
+        assert second.picture(*call) == drawn
