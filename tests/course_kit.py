@@ -12,8 +12,12 @@ import sysconfig
 import tempfile
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from alembic.script import ScriptDirectory
+from nbgrader.api import Gradebook
+from nbgrader.dbutil import ALEMBIC_DIR
 from warm_kit import CAN_FORK, run_forked, warm_pool
 
 from coursetools.course import Course
@@ -71,6 +75,12 @@ def _empty_gradebook():
         Path(folder, "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'regression'")
         with open_gradebook(Course.find(Path(folder), inherit=False)):
             return Path(folder, "gradebook.db").read_bytes()
+
+
+def make_stock_gradebook(url, course_id="default_course"):
+    """Let nbgrader make its tables, without the seconds for which it would start `alembic`."""
+    with patch("nbgrader.api.get_alembic_version", ScriptDirectory(ALEMBIC_DIR).get_current_head):
+        Gradebook(url, course_id).close()
 
 
 def configure(root, settings):

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from course_kit import SMALL, configure, edit_source, make_course, replace_in_source, run
+from course_kit import SMALL, configure, edit_source, make_course, replace_in_source, run, sampled
 from lesson_kit import IDS, ROOT
 from packaging.requirements import Requirement
 
@@ -87,13 +87,16 @@ WITH_MINE = {"mine/__init__.py", "mine/inner.py", "mine/picture.svg", "shared.py
 
 @pytest.mark.parametrize(
     ("code", "needed"),
-    [
-        ("pass", set()),
-        ("from helpers import mine", WITH_MINE),
-        ("# If you are stuck: from helpers import spare", {"spare.py"}),
-        ("from helpers.shared import load\nload('co2')", {"shared.py", "data/co2.csv"}),
-        ("pd.read_csv('helpers/data/diabetes.csv')", {"data/diabetes.csv"}),
-    ],
+    sampled(
+        [
+            ("pass", set()),
+            ("from helpers import mine", WITH_MINE),
+            ("# If you are stuck: from helpers import spare", {"spare.py"}),
+            ("from helpers.shared import load\nload('co2')", {"shared.py", "data/co2.csv"}),
+            ("pd.read_csv('helpers/data/diabetes.csv')", {"data/diabetes.csv"}),
+        ],
+        every=2,
+    ),
 )
 def test_whatever_a_notebook_names_is_released(course, code, needed):
     for name, text in MINE.items():

@@ -4,7 +4,16 @@ import signal
 import zipfile
 
 import pytest
-from course_kit import SMALL, cell_of, configure, edit_source, make_course, replace_in_source, run
+from course_kit import (
+    SMALL,
+    cell_of,
+    configure,
+    edit_source,
+    make_course,
+    replace_in_source,
+    run,
+    sampled,
+)
 from warm_kit import warm_pool
 
 from coursetools.errors import CourseError
@@ -81,7 +90,9 @@ VALUES = {
 
 
 @pytest.mark.parametrize(
-    ("cell", "old", "new", "expected"), GRADED_BREAKS, ids=range(len(GRADED_BREAKS))
+    ("cell", "old", "new", "expected"),
+    sampled(GRADED_BREAKS, every=3),
+    ids=range(len(GRADED_BREAKS)),
 )
 def test_what_the_grader_gives_the_solution_and_the_blank_is_checked(
     course, pool, cell, old, new, expected
@@ -194,7 +205,9 @@ BREAKS = [
 ]
 
 
-@pytest.mark.parametrize(("cell", "old", "new", "expected"), BREAKS, ids=range(len(BREAKS)))
+@pytest.mark.parametrize(
+    ("cell", "old", "new", "expected"), sampled(BREAKS, every=3), ids=range(len(BREAKS))
+)
 def test_a_broken_notebook_is_caught(course, cell, old, new, expected):
     replace_in_source(course, SMALL, cell, old, new)
     assert expected in problems(course)

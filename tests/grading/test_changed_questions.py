@@ -10,6 +10,7 @@ from course_kit import (
     grade,
     make_course,
     replace_in_source,
+    sampled,
     solved_notebook,
 )
 from notebook_edits import append_to, delete, strip
@@ -121,7 +122,7 @@ def test_a_release_that_the_course_never_made_is_listed(course):
     assert sections(grade(course, SMALL))[UNKNOWN] == [f"last-year: {SMALL}.ipynb"]
 
 
-@pytest.mark.parametrize("changed", ["ask", "options", "data", "stub", None])
+@pytest.mark.parametrize("changed", sampled(["ask", "options", "data", "stub", None], every=2))
 def test_any_part_of_a_classic_question_counts(tmp_path, changed):
     course = make_course(tmp_path)
 

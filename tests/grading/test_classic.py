@@ -7,12 +7,11 @@ from pathlib import Path
 import nbformat
 import nbgrader
 import pytest
-from course_kit import grade, make_course, run
+from course_kit import grade, make_course, make_stock_gradebook, run, sampled
 from nbgrader.api import Gradebook
 
 from coursetools.errors import CourseError
 from coursetools.files import write_whole
-from coursetools.gradebook.connection import put_tools_on_path
 from coursetools.gradebook.release import release
 from coursetools.model import Cause
 from coursetools.source.load import load_assignment
@@ -143,8 +142,7 @@ def hand_in(root, student, answer):
 
 def stock_course(root):
     write_whole(root / "nbgrader_config.py", b"")
-    put_tools_on_path()
-    Gradebook(f"sqlite:///{root}/gradebook.db").close()
+    make_stock_gradebook(f"sqlite:///{root}/gradebook.db")
     return root
 
 
@@ -158,7 +156,10 @@ def scores(root, name):
         }
 
 
-def test_every_kind_of_test_cell_scores_as_under_stock(tmp_path):
+@pytest.mark.parametrize(
+    ("answer", "partial"), sampled([(WRONG, 2), (SOLUTION, 3.5), ("", 0)], every=3), ids=range(3)
+)
+def test_every_kind_of_test_cell_scores_as_under_stock(tmp_path, answer, partial):
     ours, stock = make_course(tmp_path / "ours"), stock_course(tmp_path / "stock")
     for root in (ours.root, stock):
         write_homework(root, TESTS)
@@ -166,17 +167,13 @@ def test_every_kind_of_test_cell_scores_as_under_stock(tmp_path):
     # Students of a course that switches over hold stock's release.
     shutil.copytree(stock / "release" / HOMEWORK, ours.folder("release", HOMEWORK))
     for root in (ours.root, stock):
-        for student, answer in {"right": SOLUTION, "wrong": WRONG, "blank": ""}.items():
-            (hand_in(root, student, answer) / "given.txt").write_text("given")
+        (hand_in(root, "student", answer) / "given.txt").write_text("given")
     run(stock, "nbgrader", "autograde", HOMEWORK)
     standings = grade(ours, HOMEWORK).after
     found = scores(ours.root, HOMEWORK)
     assert found == scores(stock, HOMEWORK)
-    assert (found["right", "part one", "partial"], found["wrong", "part one", "partial"]) == (
-        3.5,
-        2,
-    )
-    assert [standing.result.repairs for standing in standings.values()] == [[], [], []]
+    assert found["student", "part one", "partial"] == partial
+    assert standings["student"].result.repairs == []
 
 
 @pytest.fixture(scope="module")

@@ -35,7 +35,6 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement nee
 
 LIMITS = """
 c.Limits.call_seconds = c.Limits.cell_seconds = 0.6
-c.Limits.submission_seconds = 10
 c.Limits.memory_mb = 200
 c.Limits.file_mb = 5
 """
@@ -220,7 +219,6 @@ def graded(request, tmp_path_factory, is_contained):
     hand_in("meddler", f"import os\nos.chmod({str(canary)!r}, 0o777)\nos.utime({str(canary)!r})")
     hand_in("flood", "for _ in range(2000): print('x' * 100_000)")
     hand_in("loop-beside-def", average="while True: pass\ndef average(x):\n    return x.mean()")
-    hand_in("out-of-time", *["while True: pass"] * 200)
     hand_in("stand-in-loop", average=WRONG, centre="def centre(x):\n while True: average(x)")
     hand_in("item", average=WRONG, centre="def centre(x):\n return x - average(x).item()")
     hand_in(
@@ -356,8 +354,18 @@ def test_an_endless_loop_over_a_stand_in_ends(graded):
     assert scores(graded, "stand-in-loop") == (0, 0)
 
 
-def test_a_submission_past_its_total_time_is_flagged_not_zeroed(graded):
-    assert "c.Limits.submission_seconds" in graded[1]["out-of-time"].result.problem.detail
+def test_a_submission_past_its_total_time_is_flagged_not_zeroed(
+    tmp_path, monkeypatch, is_contained
+):
+    if is_contained:
+        monkeypatch.setenv("PATH", path_with_engine(tmp_path))
+    course = make_course(tmp_path / "course", settings=f"{LIMITS}c.Limits.submission_seconds = 1.5")
+    notebook = solved_notebook(course, SMALL)
+    notebook["cells"] += [code_cell("while True: pass") for _ in range(200)]
+    submit(course, SMALL, "endless", notebook)
+    with Pool(course.helpers, 1, forks=not is_contained) as pool:
+        result = autograde(course, SMALL, pool).after["endless"].result
+    assert "c.Limits.submission_seconds" in result.problem.detail
 
 
 def test_unseeded_random_answers_are_the_same_on_every_run(graded):

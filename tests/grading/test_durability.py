@@ -156,6 +156,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(course, tmp_path):
     assert automatic_scores(after) == EXPECTED
 
 
+@pytest.mark.exhaustive
 def test_two_graders_and_a_marker_at_once(course):
     with start(course) as first, start(course) as second, open_gradebook(course) as gradebook:
         for _ in until_deadline():

@@ -9,6 +9,7 @@ from course_kit import (
     cell_of,
     grade,
     make_course,
+    make_stock_gradebook,
     replace_in_source,
     run,
     solved_notebook,
@@ -16,7 +17,6 @@ from course_kit import (
 )
 from nbgrader.api import Gradebook
 
-from coursetools.gradebook.connection import put_tools_on_path
 from coursetools.source.load import load_assignment
 from coursetools.synthetic import mistaken_answers, notebook_with, submit
 
@@ -82,8 +82,7 @@ def test_scores_and_figures_equal_those_of_stock_nbgrader(tmp_path):
         for student, notebook in work.items():
             submit(course, ROBOT, student, notebook)
     grade(ours, ROBOT)
-    put_tools_on_path()
-    Gradebook(stock.folders.db_url).close()
+    make_stock_gradebook(stock.folders.db_url)
     run(stock.root, "nbgrader", "generate_assignment", ROBOT)
     run(stock.root, "nbgrader", "autograde", ROBOT)
 

@@ -9,11 +9,11 @@ import nbformat
 import nbgrader
 import pytest
 from classic_cells import answer_cell, checking_cell
-from course_kit import configure, grade, run, standings
+from course_kit import configure, grade, make_stock_gradebook, run, standings
 
 from coursetools.course import Course
 from coursetools.errors import CourseError
-from coursetools.gradebook.connection import open_gradebook, put_tools_on_path
+from coursetools.gradebook.connection import open_gradebook
 from coursetools.gradebook.release import release
 from coursetools.gradebook.runs.autograded import write_autograded
 from coursetools.gradebook.runs.fingerprint import scoring_digest
@@ -33,9 +33,8 @@ def stock(tmp_path_factory):
     shutil.copytree(GUIDE / "source/ps1", root / "source/ps1")
     shutil.copytree(GUIDE / "submitted", root / "submitted")
     (root / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'example'\n")
-    put_tools_on_path()
     course = Course.find(root)
-    nbgrader.api.Gradebook(course.folders.db_url, "example").close()
+    make_stock_gradebook(course.folders.db_url, "example")
     for command in ("generate_assignment", "autograde"):
         run(root, "nbgrader", command, "ps1")
     with nbgrader.api.Gradebook(course.folders.db_url, "example") as gradebook:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import scipy.optimize
 import scipy.special
+from course_kit import sampled
 from lesson_kit import marker, solved
 
 from coursetools.quality.trials import mark_function
@@ -126,21 +127,24 @@ def test_descent_stalls_with_two_units_but_not_with_four(lesson):
 
 @pytest.mark.parametrize(
     ("features", "hidden", "low", "high"),
-    [
-        (PLAIN, [4], 0.6, 0.8),
-        (PLAIN, [3, 2], 0.5, 0.95),
-        (PLAIN, [7], 0.8, 0.95),
-        (PLAIN, [8], 0.95, 1),
-        (SINES, [2], 0.6, 0.95),
-        (SINES, [3], 0.95, 1),
-        (["x1^2", "x2^2", "x1*x2"], [4], 0.49, 0.51),
-    ],
+    sampled(
+        [
+            (PLAIN, [4], 0.6, 0.8),
+            (PLAIN, [3, 2], 0.5, 0.95),
+            (PLAIN, [7], 0.8, 0.95),
+            (PLAIN, [8], 0.95, 1),
+            (SINES, [2], 0.6, 0.95),
+            (SINES, [3], 0.95, 1),
+            (["x1^2", "x2^2", "x1*x2"], [4], 0.49, 0.51),
+        ],
+        every=4,
+    ),
 )
 def test_what_the_spiral_needs(features, hidden, low, high):
     assert low <= networks.train("spiral", features, hidden)["accuracy"] <= high
 
 
-@pytest.mark.parametrize(("features", "units"), [(SINES, 6), (PLAIN, 12)])
+@pytest.mark.parametrize(("features", "units"), sampled([(SINES, 6), (PLAIN, 12)], every=2))
 def test_luck_does_not_decide(monkeypatch, features, units):
     settings = "spiral", tuple(features), (units,), "tanh", 0.03, 0.9
     accuracies = set()

@@ -30,7 +30,7 @@ def test_right_answers_earn_every_point(name, style):
     assert lost(marker(name).mark(answers)) == {}
 
 
-@pytest.mark.parametrize("name", sampled(IDS, every=4))
+@pytest.mark.parametrize("name", sampled(IDS, every=9))
 def test_right_answers_earn_every_point_from_the_confined_grader(name, tmp_path):
     course = make_course(tmp_path, name)
     for style, cells in ({"model": {}} | answer_styles(name)).items():
@@ -42,7 +42,7 @@ def test_right_answers_earn_every_point_from_the_confined_grader(name, tmp_path)
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(("name", "style"), sampled(STYLES, every=5))
+@pytest.mark.parametrize(("name", "style"), sampled(STYLES, every=10))
 def test_the_lesson_draws_every_figure_from_right_answers(name, style):
     expected, drawn = [], []
     run_lesson(name, on_picture=expected.append)
@@ -50,7 +50,7 @@ def test_the_lesson_draws_every_figure_from_right_answers(name, style):
     assert len(drawn) == len(expected) > 0
 
 
-@pytest.mark.parametrize(("name", "body"), sampled(product(IDS, WRONG_BODIES), every=4))
+@pytest.mark.parametrize(("name", "body"), sampled(product(IDS, WRONG_BODIES), every=7))
 def test_one_wrong_function_costs_only_itself(name, body):
     for function in assignment(name).functions:
         answers = answers_with(marker(name), {function: f"def {function}(*args):\n    {body}"})
@@ -71,7 +71,7 @@ _right_{name} = {name}
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(("name", "style"), sampled(STYLES, every=3))
+@pytest.mark.parametrize(("name", "style"), sampled(STYLES, every=7))
 def test_a_slip_in_any_style_costs_no_later_function(name, style):
     cells = answer_styles(name)[style]
     for function in cells:

@@ -4,6 +4,7 @@ import json
 
 import nbformat
 import openpyxl
+import pytest
 from course_kit import (
     SMALL,
     cell_of,
@@ -180,6 +181,7 @@ def test_a_term_through_moodle(course, tmp_path):
     ]
 
 
+@pytest.mark.exhaustive
 def test_a_term_through_canvas(course, tmp_path):
     course = configure(course.root, f"{POLICY}c.Deadlines.grace_minutes = 15")
     release(course, SMALL)

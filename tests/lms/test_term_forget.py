@@ -1,7 +1,7 @@
 """`course forget`. The fixture `graded` describes the class."""
 
 import pytest
-from course_kit import SMALL, mark_by_hand, run
+from course_kit import SMALL, mark_by_hand, run, sampled
 from lms_kit import NEXT_DAY, bring, moodle_name, moodle_row, moodle_text, results, snapshot, totals
 from term_kit import ADA, BEN, ED, SECOND, files_that_name, refusal, says
 
@@ -53,7 +53,7 @@ def test_work_that_is_anothers_grade_is_not_erased_unasked(graded):
     assert totals(graded)[ED] == 92.5 and files_that_name(graded, ADA) == []
 
 
-@pytest.mark.parametrize("answer", ["n\n", ""])
+@pytest.mark.parametrize("answer", sampled(["n\n", ""], every=2))
 def test_it_asks_first(graded, answer):
     before = snapshot(graded)
     result = run(graded.root, "course", "forget", BEN, check=False, input=answer)

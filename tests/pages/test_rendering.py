@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
+from course_kit import sampled
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pages.class_kit import encoded, live_markup, png
@@ -31,7 +32,7 @@ def output(**data):
     return Renderer(NO_PICTURES).output({"output_type": "display_data", "data": bundle})
 
 
-@pytest.mark.parametrize("name", COURSE.assignment_ids())
+@pytest.mark.parametrize("name", sampled(COURSE.assignment_ids(), every=4))
 def test_all_the_courses_mathematics_renders(name):
     formulas = 0
     for cell in load_assignment(COURSE, name).having("text", "written", "task"):

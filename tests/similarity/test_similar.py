@@ -17,6 +17,7 @@ from course_kit import (
     grade,
     make_course,
     run,
+    sampled,
     solved_notebook,
     standings,
     text_cell,
@@ -216,7 +217,9 @@ def test_the_model_answers_are_found_where_few_come_near_them(course):
     assert list(pairs(course)) == [("s09", MODEL)]
 
 
-@pytest.mark.parametrize("place", [f"submitted/ann/{ROBOT}/x.ipynb", "ann/x.ipynb", "ann.zip"])
+@pytest.mark.parametrize(
+    "place", sampled([f"submitted/ann/{ROBOT}/x.ipynb", "ann/x.ipynb", "ann.zip"], every=2)
+)
 def test_an_earlier_class_is_compared_with_this_one_and_not_with_itself(course, tmp_path, place):
     content = json.dumps(notebook_with(load_assignment(course, ROBOT), OWN_WAY))
     earlier = tmp_path / "=2025"

@@ -88,7 +88,7 @@ def outcomes(request, tmp_path_factory):
     return {name: (shown[name], graded[name].result) for name in shown}
 
 
-@pytest.mark.parametrize("name", sampled(CASES, every=5))
+@pytest.mark.parametrize("name", sampled(CASES, every=6))
 def test_a_tick_in_the_check_is_points_from_the_grader(outcomes, name):
     shown, result = outcomes[name]
     earned = {function for function in BOTH if result.cells[f"test_{function}"].score == 40}

@@ -1,7 +1,7 @@
 """What a student is told after a cell has raised an error."""
 
 import pytest
-from course_kit import SMALL, cell_of, edit_source, make_course, solved_notebook
+from course_kit import SMALL, cell_of, edit_source, make_course, sampled, solved_notebook
 from desk import Desk
 from student_kit import kernel_in, unpack_release
 
@@ -46,14 +46,17 @@ def run(desk):
 
 @pytest.mark.parametrize(
     ("typed", "error", "advice"),
-    [
-        ("pick = B  # Put one letter here.", "NameError", 'pick = "B"'),
-        ("pick=(b)", "NameError", 'pick = "B"'),
-        ("pick = “B”", "SyntaxError", 'pick = "B"'),
-        ('pick = "B', "SyntaxError", 'pick = "B"'),
-        ("picks = A and C", "NameError", 'picks = ["A", "C"]'),
-        ('picks = [\n    "A",\n    C,\n]', "NameError", 'picks = ["A", "C"]'),
-    ],
+    sampled(
+        [
+            ("pick = B  # Put one letter here.", "NameError", 'pick = "B"'),
+            ("pick=(b)", "NameError", 'pick = "B"'),
+            ("pick = “B”", "SyntaxError", 'pick = "B"'),
+            ('pick = "B', "SyntaxError", 'pick = "B"'),
+            ("picks = A and C", "NameError", 'picks = ["A", "C"]'),
+            ('picks = [\n    "A",\n    C,\n]', "NameError", 'picks = ["A", "C"]'),
+        ],
+        every=3,
+    ),
 )
 def test_bare_letters_are_told_to_add_quotes_and_the_older_answer_has_no_tick(
     run, typed, error, advice

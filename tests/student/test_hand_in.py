@@ -4,7 +4,7 @@ import time
 
 import nbformat
 import pytest
-from course_kit import SMALL, cell_of, code_cell, make_course, solved_notebook, text_cell
+from course_kit import SMALL, cell_of, code_cell, make_course, sampled, solved_notebook, text_cell
 from desk import HANDED_IN, LAST_CELL, NOTEBOOK, ZIP, Desk
 from student_kit import kernel_in, save, save_with_output, unpack_release
 
@@ -101,14 +101,17 @@ def test_one_error_in_the_lesson_stands_for_those_that_follow(desk):
 
 @pytest.mark.parametrize(
     ("body", "ending"),
-    [
-        (
-            "while True: pass",
-            "was stopped after 3 seconds, which is all that the grader allows for one call.",
-        ),
-        ("big = np.ones(10**8); import time; time.sleep(2)", "was stopped at 200 MB"),
-        ("import os; os._exit(1)", "crashed Python."),
-    ],
+    sampled(
+        [
+            (
+                "while True: pass",
+                "was stopped after 3 seconds, which is all that the grader allows for one call.",
+            ),
+            ("big = np.ones(10**8); import time; time.sleep(2)", "was stopped at 200 MB"),
+            ("import os; os._exit(1)", "crashed Python."),
+        ],
+        every=2,
+    ),
 )
 def test_the_cell_that_hangs_or_crashes_is_named(desk, body, ending):
     desk.type(centre=f"def centre(x):\n    {body}", setup=FEW_IMPORTS)
@@ -261,14 +264,17 @@ def test_what_grading_will_lack_is_named(desk):
 
 @pytest.mark.parametrize(
     ("name", "link"),
-    [
-        ("IMG 2031 (1).jpg", "![](IMG 2031 (1).jpg) (see above)"),
-        ("IMG 2031 (1).jpg", '![a (b)](<./IMG 2031 (1).jpg> "My proof")'),
-        ("IMG 2031 (1).jpg", "![](IMG%202031%20(1).jpg 'My proof')"),
-        ("my_proof(1).jpg", r"![](my\_proof\(1\).jpg)"),
-        ("Ann's Q&A.png", """<IMG width=300 src="Ann's Q&amp;A.png">"""),
-        ("Zoe\u0308.png", "![](Zoë.png), as `![](example.png)` says <!-- ![](old.png) -->"),
-    ],
+    sampled(
+        [
+            ("IMG 2031 (1).jpg", "![](IMG 2031 (1).jpg) (see above)"),
+            ("IMG 2031 (1).jpg", '![a (b)](<./IMG 2031 (1).jpg> "My proof")'),
+            ("IMG 2031 (1).jpg", "![](IMG%202031%20(1).jpg 'My proof')"),
+            ("my_proof(1).jpg", r"![](my\_proof\(1\).jpg)"),
+            ("Ann's Q&A.png", """<IMG width=300 src="Ann's Q&amp;A.png">"""),
+            ("Zoe\u0308.png", "![](Zoë.png), as `![](example.png)` says <!-- ![](old.png) -->"),
+        ],
+        every=3,
+    ),
 )
 def test_a_picture_is_handed_in_without_alarm_however_it_is_linked(desk, name, link):
     desk.put({name: ""})

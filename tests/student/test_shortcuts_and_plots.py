@@ -3,7 +3,16 @@
 import json
 
 import pytest
-from course_kit import SMALL, cell_of, grade, make_course, replace_in_source, run, solved_notebook
+from course_kit import (
+    SMALL,
+    cell_of,
+    grade,
+    make_course,
+    replace_in_source,
+    run,
+    sampled,
+    solved_notebook,
+)
 from desk import Desk
 from student_kit import kernel_in, unpack_release
 from warm_kit import warm_pool
@@ -83,17 +92,20 @@ def test_verify_fails_a_solution_that_disobeys(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [
-        ("np.polyfit", "is no import path"),
-        ("sum", "is no import path"),
-        ("numpy.polifit", "does not exist"),
-        ("sklaern.tree", "Did you mean sklearn?"),
-        ("scipy.special.expit", "compiled code cannot be seen"),
-        ("xgboost", ""),
-        ("numpy.polynomial.Polynomial.fit", ""),
-        # A reference or a mistake may call anything.
-        ("numpy.median", ""),
-    ],
+    sampled(
+        [
+            ("np.polyfit", "is no import path"),
+            ("sum", "is no import path"),
+            ("numpy.polifit", "does not exist"),
+            ("sklaern.tree", "Did you mean sklearn?"),
+            ("scipy.special.expit", "compiled code cannot be seen"),
+            ("xgboost", ""),
+            ("numpy.polynomial.Polynomial.fit", ""),
+            # A reference or a mistake may call anything.
+            ("numpy.median", ""),
+        ],
+        every=3,
+    ),
 )
 def test_verify_names_a_rule_that_could_never_apply(tmp_path, name, words):
     course = forbidding(tmp_path, [name])
