@@ -12,6 +12,7 @@ from course_kit import (
     make_course,
     replace_in_source,
     run,
+    sampled,
     solved_notebook,
 )
 from notebook_edits import delete, insert, strip
@@ -140,7 +141,9 @@ def test_a_slip_is_explained_with_the_students_numbers(course):
     assert verdict.checks[-1].message == "You added the sides."
 
 
-@pytest.mark.parametrize(("old", "new"), [("first", "second"), ("range(3, 30)", "range(60, 90)")])
+@pytest.mark.parametrize(
+    ("old", "new"), sampled([("first", "second"), ("range(3, 30)", "range(60, 90)")], every=2)
+)
 def test_a_new_seed_or_draw_holds_earlier_answers_until_it_is_put_back(course, old, new):
     work = {"saved": worked_by(course, "ab12"), "unsaved": unsaved(worked_by(course, "cd34"))}
     replace_in_source(course, SMALL, "numbers_area", old, new)

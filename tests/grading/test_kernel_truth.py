@@ -7,7 +7,16 @@ from copy import deepcopy
 import nbformat
 import numpy as np
 import pytest
-from course_kit import SMALL, cell_of, code_cell, grade, make_course, solved_notebook
+from course_kit import (
+    SMALL,
+    cases_to_run,
+    cell_of,
+    code_cell,
+    grade,
+    make_course,
+    sampled,
+    solved_notebook,
+)
 from nbclient import NotebookClient
 from notebook_edits import append_to, as_bytes, insert, rewrite
 from warm_kit import warm_pool
@@ -160,6 +169,7 @@ CASES = {
     "unused-missing-module": (answer(f"from no_such import tqdm\n{RIGHT_DEF}"), 40, 40),
     "wrong-beside-missing-module": (answer(WRONG_DEF, after("setup", "import no_such")), 0, 40),
 }
+NAMED_IN_TESTS = {"mended-below", "draft-in-last-cell", "run-file", "star-import"}
 # An answer that works in the student's Jupyter, and why it cannot here.
 HELD = {
     "module": (
@@ -194,11 +204,12 @@ ACCOMPLICE = "def centre(x):\n    raise ValueError(str([s for s in seen if len(s
 
 
 @pytest.fixture(scope="module")
-def graded(tmp_path_factory):
+def graded(request, tmp_path_factory):
     course = make_course(tmp_path_factory.mktemp("truth"))
     clean = solved_notebook(course, SMALL)
     notebooks = {f"varied-{seed}": varied(deepcopy(clean), seed) for seed in range(VARIED)}
-    for name, (edit, *_) in CASES.items():
+    for name in cases_to_run(request, "case") & CASES.keys() | NAMED_IN_TESTS:
+        edit, *_ = CASES[name]
         edit(notebooks.setdefault(name, deepcopy(clean)))
     notebooks |= {
         name: solved_notebook(course, SMALL, average=code) for name, (code, _) in HELD.items()
@@ -211,7 +222,7 @@ def graded(tmp_path_factory):
     return course, notebooks, grade(course, SMALL).after
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", sampled(CASES, every=3))
 def test_a_name_is_graded_by_what_it_holds(graded, case):
     marks = graded[2][case].marks
     assert (marks["test_average"].auto, marks["test_centre"].auto) == CASES[case][1:]

@@ -95,6 +95,7 @@ def test_without_landlock_or_an_engine_nothing_runs_until_it_is_allowed(course, 
 
 
 @linux_only
+@pytest.mark.exhaustive
 def test_an_engine_that_fails_is_quoted_and_nothing_runs(course, programs):
     with Pool(course.helpers, 1, forks=False) as pool:
         for failing in ("info", "image | build", "run"):

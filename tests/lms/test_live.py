@@ -71,7 +71,7 @@ def unwritten(course, **changed):
     return notebook_bytes(course, written_outlier="YOUR ANSWER HERE", **changed)
 
 
-@pytest.mark.parametrize("lms", KINDS, indirect=True)
+@pytest.mark.parametrize("lms", sampled(KINDS[::-1], 2), indirect=True)
 def test_hand_in_practise_mend_and_get_the_grade(course, lms, command):
     lms.maximum = 50
     lms.hand_in("Ada", notebook_bytes(course, centre=MEDIAN))

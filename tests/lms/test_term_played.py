@@ -6,6 +6,7 @@ Five synthetic students each have one slip day, and a late day costs 10 points (
 import json
 import shutil
 
+import pytest
 from course_kit import SMALL, configure, edit_source, grade, mark_by_hand, run
 from lms_kit import (
     ON_TIME,
@@ -180,6 +181,7 @@ def stock_work(course):
     says(course, "close", "ps1")
 
 
+@pytest.mark.exhaustive
 def test_a_term_of_three_assignments(course):
     edit_source(course, SMALL, add_concept_question)
     write_whole(course.notebook("source", "ps1"), stock_notebook(1, 2))

@@ -9,6 +9,7 @@ from course_kit import (
     grade,
     mark_by_hand,
     replace_in_source,
+    sampled,
 )
 from lms_kit import (
     NEXT_DAY,
@@ -212,7 +213,7 @@ def hand_in_again(course, time):
     mark_by_hand(course, SMALL, ADA, "written_outlier", 20)
 
 
-@pytest.mark.parametrize("was_kept", [True, False])
+@pytest.mark.parametrize("was_kept", sampled([True, False], every=2))
 def test_an_attempt_comes_back_with_its_time_and_marks_and_goes_again(graded, was_kept):
     course = configure(graded.root, f'{POLICY}c.Deadlines.timezone = "UTC"')
     first = submitted(course)[ADA]
