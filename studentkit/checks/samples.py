@@ -49,14 +49,17 @@ class Sample:
 
 
 def samples_of(attempt: Attempt) -> list[Sample]:
-    samples, memo = [], attempt.suite.memo
+    samples: list[Sample] = []
+    memo = attempt.suite.memo
     for run in attempt.runs:
         numbered = list(enumerate(map(attempt.positional, run.calls)))
         # The last call is the one that failed.
         for number, call in numbered[:-1][:_MOST_OF_ONE_TEST] + numbered[-1:]:
             place = ("sample", run.test.name, number)
             if place not in memo or not identical(memo[place][0], call.args):
-                memo[place] = (call.args, {})
+                # Several tests may pass the same arguments.
+                equal = (each.known for each in samples if identical(each.call.args, call.args))
+                memo[place] = (call.args, next(equal, {}))
             samples.append(Sample(call, memo[place][1]))
     return samples
 
