@@ -8,13 +8,15 @@ import pytest
 from browser_kit import Recorder, launch_browser
 from worker_kit import fork_workers_from, new_address
 
+from coursetools.sandbox.warm import ONE_THREAD
+
 
 def pytest_configure(config):
     config.addinivalue_line(
         "markers", "exhaustive: `make test` has a sample of this kind; .ci/run runs the rest"
     )
     # Each core has a test to run, and NumPy's and scikit-learn's idle threads would spin on it.
-    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ.update(ONE_THREAD)
     # The same two savings as in `coursetools.cli.main`, which gives the reasons.
     gc.set_threshold(200_000)
     sys.modules.setdefault("rfc3987_syntax", None)

@@ -14,6 +14,7 @@ from traitlets.config import Config
 
 from coursetools.files import write_whole
 from coursetools.model import Assignment, Cell, Files
+from coursetools.sandbox.warm import ONE_THREAD
 
 Problems = Iterator[tuple[str, str]]
 CELL_SECONDS = 120
@@ -59,10 +60,12 @@ def _execute(assignment: Assignment, release: Files, cells: list[Any]) -> list[t
             extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
         )
         try:
-            client.execute(env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+            # Several kernels run at once, and their threads would wait for each other.
+            client.execute(env=os.environ | ONE_THREAD)
         except (CellTimeoutError, DeadKernelError) as error:
             failure = nbformat.v4.new_output("error", ename=type(error).__name__, evalue="")
-            started[-1].outputs.append(failure)
+            # It comes before the KeyboardInterrupt with which the kernel was then shut down.
+            started[-1].outputs.insert(0, failure)
     return list(zip(assignment.cells, started, strict=False))
 
 

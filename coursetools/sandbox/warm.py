@@ -5,12 +5,14 @@ import importlib
 import pkgutil
 from pathlib import Path
 
+# These variables keep the numerical libraries from starting threads of their own.
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # What such a process must be started with.
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     # Landlock misses threads that already run, and each core has a worker anyway.
-    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    **ONE_THREAD,
     # Each thread's own heap would take 64 MB of the memory limit.
     "MALLOC_ARENA_MAX": "1",
     "MPLBACKEND": "agg",

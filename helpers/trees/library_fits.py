@@ -3,7 +3,8 @@
 scikit-learn is imported inside the functions: the grader imports all of helpers for every lesson.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -31,8 +32,8 @@ def errors_by_depth() -> np.ndarray:
 def errors_by_round(depth: int) -> np.ndarray:
     """Return the validation RMSE after each round of boosting with trees of this depth."""
     train, (X, y) = _parts()
-    stages = _booster(depth).fit(*train).staged_predict(X)
-    return np.array([rmse(y, predicted) for predicted in stages])
+    with _booster(depth) as model:
+        return np.array([rmse(y, predicted) for predicted in model.fit(*train).staged_predict(X)])
 
 
 @shared
@@ -59,10 +60,11 @@ def importances(inputs: Sequence[str]) -> dict[str, float]:
     from sklearn.inspection import permutation_importance
 
     train, validation = _parts(inputs)
-    model = _booster(5).fit(*train)
-    found = permutation_importance(
-        model, *validation, scoring="neg_root_mean_squared_error", n_repeats=3, random_state=0
-    )
+    with _booster(5) as model:
+        model.fit(*train)
+        found = permutation_importance(
+            model, *validation, scoring="neg_root_mean_squared_error", n_repeats=3, random_state=0
+        )
     return dict(zip(inputs, found.importances_mean.tolist(), strict=True))
 
 
@@ -71,15 +73,22 @@ def _parts(inputs: Sequence[str] = INPUTS) -> list[tuple[np.ndarray, np.ndarray]
     return [(X[rows], y[rows]) for rows in (~left_out, left_out)]
 
 
-def _booster(depth: int) -> Any:
-    from sklearn.ensemble import HistGradientBoostingRegressor
+@contextmanager
+def _booster(depth: int) -> Iterator[Any]:
+    """Yield a model of boosted trees, which uses one thread inside the `with` block.
 
-    # With its own limits off, this is the lesson's algorithm.
-    return HistGradientBoostingRegressor(
-        max_iter=ROUNDS,
-        learning_rate=RATE,
-        max_depth=depth,
-        max_leaf_nodes=None,
-        min_samples_leaf=1,
-        early_stopping=False,
-    )
+    On a busy machine, such as a class's server, its threads would wait minutes for each other.
+    """
+    from sklearn.ensemble import HistGradientBoostingRegressor
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        # With its own limits off, this is the lesson's algorithm.
+        yield HistGradientBoostingRegressor(
+            max_iter=ROUNDS,
+            learning_rate=RATE,
+            max_depth=depth,
+            max_leaf_nodes=None,
+            min_samples_leaf=1,
+            early_stopping=False,
+        )

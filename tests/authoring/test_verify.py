@@ -7,6 +7,7 @@ import pytest
 from course_kit import (
     SMALL,
     cell_of,
+    code_cell,
     configure,
     edit_source,
     make_course,
@@ -19,6 +20,7 @@ from warm_kit import warm_pool
 from coursetools.errors import CourseError
 from coursetools.gradebook.release import release
 from coursetools.grading.runner import TestRunner
+from coursetools.quality import kernel_checks
 from coursetools.quality.grader_checks import (
     check_blank_earns_nothing,
     check_solution_earns_all,
@@ -27,6 +29,7 @@ from coursetools.quality.grader_checks import (
 from coursetools.quality.mutants import Mutant
 from coursetools.quality.mutate import try_mutant
 from coursetools.quality.verify import problems_in_this_process, verify
+from coursetools.source.contents import release_contents
 from coursetools.source.load import load_assignment
 
 SOLUTION_LINE = "return np.sum(x) / len(x)"
@@ -253,6 +256,17 @@ def test_errors_warnings_and_lost_points_in_a_real_kernel_are_caught(course, poo
     assert "cell show_centred: the solution raises ZeroDivisionError" in found
     assert "cell show_centred: the blank release raises ZeroDivisionError" in found
     assert "cell test_centre: the solution does not earn its 40 points in a kernel" in found
+
+
+@pytest.mark.exhaustive
+def test_a_cell_that_hangs_in_a_real_kernel_is_said_to_time_out(course, monkeypatch):
+    monkeypatch.setattr(kernel_checks, "CELL_SECONDS", 2)
+    edit_source(course, SMALL, lambda nb: nb["cells"].insert(0, code_cell("while True: pass")))
+    assignment = load_assignment(course, SMALL)
+    ((_, problem),) = kernel_checks.check_solution_runs(
+        assignment, release_contents(course, assignment)
+    )
+    assert "CellTimeoutError" in problem
 
 
 def test_the_commands_exit_with_an_error(course):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from lesson_kit import marker, solved
 from scipy.interpolate import CubicSpline
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from coursetools.quality.trials import mark_function
 from helpers import splines, trees
@@ -150,3 +151,13 @@ def test_rounding_in_the_sse_decides_no_mark(lesson, monkeypatch, name, seed):
 
     monkeypatch.setitem(lesson, "best_split", rounded_otherwise)
     assert verdict_on(name, lesson[name]).fraction == 1
+
+
+def test_boosting_uses_one_thread_and_gives_the_others_back():
+    def threads():
+        return {library["num_threads"] for library in threadpool_info()}
+
+    with threadpool_limits(2):
+        with library_fits._booster(1):
+            assert threads() == {1}
+        assert 2 in threads()
