@@ -8,6 +8,6 @@
 Each worker makes one `Sandbox` (in `grading.worker`). A `session.Session` starts a confined process
 (`launcher`, `confine`), watches its limits (`watchdog`), and asks it to run cells and call
 functions. That process (`child`) runs the shell of `studentkit.headless`, and only plain data comes
-back from it (`codec`). Where Landlock is missing, the launcher is in a container (`container`
-outside, `relay` inside).
+back from it (`codec`). What all such processes need is prepared once (`preload`, `compiler`). Where
+Landlock is missing, the launcher is in a container (`container` outside, `relay` inside).
 """
